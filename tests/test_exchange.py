@@ -9,6 +9,7 @@ from svmlab import datasets, solve_dual, solve_one_class
 from svmlab.engine import exchange as module
 from svmlab.engine.exchange import exchange
 from svmlab.engine.gram import StoredGram
+from svmlab.engine.libsvm import libsvm_seed
 from svmlab.engine.programme import Programme
 from svmlab.kernels import RBF
 
@@ -42,6 +43,14 @@ def test_left_to_run_it_reaches_cvxopts_optimum(monkeypatch, seed, high):
     assert ((programme.low <= found) & (found <= high)).all()
 
 
+@pytest.mark.parametrize("columns", [10, 300], ids=["few", "many"])
+def test_a_stored_block_is_a_copy_of_the_entries_asked_for(columns):
+    rng = np.random.default_rng(0)
+    K, i, j = rng.normal(size=(N, N)), rng.integers(N, size=37), rng.integers(N, size=columns)
+    block = StoredGram(K).block(i, j)
+    assert (block == K[np.ix_(i, j)]).all() and not np.shares_memory(block, K)
+
+
 def test_a_round_that_would_climb_is_not_taken(monkeypatch):
     programme, beta = crowd_in_a_box(0, 0.25)
     for spoil in (lambda beta: beta + 100 * (np.arange(len(beta)) % 2 - 0.5), lambda beta: beta * np.nan):
@@ -67,6 +76,30 @@ def test_it_leaves_the_finish_few_pivots(monkeypatch, n):
     slow = solve_one_class(X, kernel=RBF(0.35), nu=0.05)
     assert 5 * few < len(pivots) - few
     np.testing.assert_allclose(fit.scores, slow.scores, atol=1e-10)
+
+
+def test_a_start_with_few_free_points_is_mended_too(monkeypatch):
+    X, pivots = np.random.default_rng(0).normal(size=(800, 2)), []
+    start = solve_one_class(X, kernel=RBF(1), nu=0.02)
+    monkeypatch.setattr("svmlab.engine.finish.tick", pivots.append)
+    fit = solve_one_class(X, kernel=RBF(0.1), nu=0.02, start=start)
+    assert len(start.support) < module.CROWD and len(fit.support) > 500
+    assert fit.seed == "start" and len(pivots) < 50
+
+
+def test_in_many_dimensions_strangers_are_freed_together_and_neighbours_are_not():
+    X = np.random.default_rng(0).normal(size=(60, 20))
+    X[59] = X[30] + 0.01
+    chosen = module._far_apart(StoredGram(RBF(1)(X)), np.arange(30, 60), np.arange(30))
+    assert list(chosen) == list(range(30, 59))
+
+
+@pytest.mark.parametrize("nu", [1e-9, 0.001, 0.02])
+def test_libsvms_seed_is_near_the_optimum_however_small_nu_is(nu):
+    X, kernel = np.random.default_rng(0).normal(size=(600, 5)), RBF(1)
+    gram, upper = StoredGram(kernel(X)), np.full(600, 1 / (nu * 600))
+    seed = libsvm_seed(gram, X, kernel, "OneClassSVM", None, upper, nu=nu)
+    np.testing.assert_allclose(seed, solve_one_class(X, kernel=kernel, nu=nu).alpha, atol=5e-4)
 
 
 @pytest.mark.parametrize("C", [1, np.inf])

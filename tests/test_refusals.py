@@ -171,6 +171,7 @@ def test_a_scheme_too_large_is_refused_before_any_machine_is_trained():
 
 def test_too_many_free_vectors_are_refused(monkeypatch):
     monkeypatch.setattr("svmlab.engine.working_set.MAX_STORED", 100)
+    monkeypatch.setattr("svmlab.engine.working_set.WHOLE", 30)  # the two limits shrink together
     with pytest.raises(ValueError, match="free support vectors, past the limit of 100.*wider kernel"):
         solve_dual(*datasets.moons(400), kernel=RBF(0.02), C=10)
 

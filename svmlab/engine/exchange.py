@@ -14,8 +14,10 @@ from svmlab.engine.progress import tick
 
 ROUNDS = 60
 CROWD, FEW = 50, 10  # with so few points free, or so few wrong, the finish's pivots cost less than a round
+SMALL = 500  # points, past which a few free ones are given rounds for as long as their number grows
 MANY = 200  # wrong points looked at in a round
 NEAR = 4  # times the usual squared distance from a wrong point to a free one
+APART = 0.3  # of two points' squared lengths added: farther is never near, though in many dimensions it is usual
 DAMPING = 1e-11  # of the diagonal: holding a point subtracts a column of the inverse, which must keep some digits
 
 
@@ -23,12 +25,13 @@ def exchange(programme: Programme, beta: NDArray) -> NDArray:
     """A β (n,) that is no worse, and as a rule has nearly the right points free. Its sum may lose its last digits."""
     gram, beta = programme.gram, beta.copy()
     assert isinstance(gram, StoredGram)
-    if programme.free(beta).sum() <= CROWD:
+    if gram.n <= SMALL and programme.free(beta).sum() <= CROWD:
         return beta
-    sums = gram.K @ beta
+    sums, before = gram.K @ beta, 0
     for _ in range(ROUNDS):
-        if not len(free := np.flatnonzero(programme.free(beta))):
+        if len(free := np.flatnonzero(programme.free(beta))) <= min(before, CROWD):
             break
+        before = len(free)
         scores = sums + programme.bias(beta, sums)
         misses = programme.misses(beta, scores)
         misses[free] = 0
@@ -51,7 +54,8 @@ def _far_apart(gram: StoredGram, wrong: NDArray, free: NDArray) -> NDArray:
         return gram.diagonal[rows, None] + gram.diagonal[columns] - 2 * gram.block(rows, columns)
 
     usual = np.median(squared_distances(wrong[:: 1 + len(wrong) // 30], free).min(axis=1))
-    return wrong[~np.tril(squared_distances(wrong, wrong) < NEAR * usual, -1).any(axis=1)]
+    near = np.minimum(NEAR * usual, APART * np.add.outer(gram.diagonal[wrong], gram.diagonal[wrong]))
+    return wrong[~np.tril(squared_distances(wrong, wrong) < near, -1).any(axis=1)]
 
 
 def _walk(K: NDArray, g: NDArray, beta: NDArray, low: NDArray, high: NDArray) -> NDArray:

@@ -112,9 +112,13 @@ class _State:
 
     def _move(self, basis: Basis, after: NDArray, step: NDArray, share: float) -> None:
         """Give the basis's points the β `after`, which is `share` of the way along `step`."""
-        assert isinstance(self.gram, StoredGram)
-        self.g += self.gram.combine(basis.points, after - self.beta[basis.points])
         self.beta[basis.points] = after
+
+    def _update_gradient(self, since: NDArray) -> None:
+        """Bring g up to date, given the β that it belongs to."""
+        assert isinstance(self.gram, StoredGram)
+        moved = np.flatnonzero(change := self.beta - since)
+        self.g += self.gram.combine(moved, change[moved])
 
     def descend(self, pivots: int) -> int:
         """Pivot until optimal; returns the number of pivots used."""
@@ -145,6 +149,7 @@ class _State:
                     aim[points], aim[worst] = 0, residual[worst]
                     basis.add(worst)
                     points = basis.points
+                since = beta.copy()
 
             step, before = basis.step(aim[points]), beta[points]
             bounds = np.where(step > 0, high[points], low[points])
@@ -155,7 +160,9 @@ class _State:
             if not settled:
                 after[first] = bounds[first]
             self._move(basis, after, step, share)
-            if not settled:
+            if settled:  # until then the aim is all that a step needs
+                self._update_gradient(since)
+            else:
                 aim[points] *= 1 - share
                 polished = False
                 basis.remove(first)
@@ -201,5 +208,7 @@ class _LinearState(_State):
     def _move(self, basis: Basis, after: NDArray, step: NDArray, share: float) -> None:
         assert isinstance(basis, LinearBasis)
         self.w += share * basis.turn(step)
-        self.g[:] = self.gram.X @ self.w - self.target
         self.beta[basis.points] = after
+
+    def _update_gradient(self, since: NDArray) -> None:
+        self.g[:] = self.gram.X @ self.w - self.target

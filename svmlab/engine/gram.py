@@ -115,7 +115,12 @@ class StoredGram(Gram):
         self.n, self.K, self.diagonal = len(K), K, K.diagonal().copy()
 
     def block(self, rows: Any, columns: Any = ALL) -> NDArray:
-        return self.K[rows if isinstance(columns, slice) else rows[:, None], columns]
+        if isinstance(columns, slice) or 8 * len(columns) < self.n:
+            return self.K[rows if isinstance(columns, slice) else rows[:, None], columns]
+        K = np.empty((len(rows), len(columns)))
+        for top in range(0, len(rows), 16):  # whole rows are read in order, and these few stay in the cache
+            self.K[rows[top : top + 16]].take(columns, axis=1, out=K[top : top + 16], mode="wrap")
+        return K
 
     def combine(self, rows: NDArray, coefficients: NDArray) -> NDArray:
         """Σⱼ coefficientⱼ K[rowⱼ] (n,)."""

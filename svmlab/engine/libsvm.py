@@ -16,7 +16,7 @@ from svmlab.kernels import RBF, Polynomial
 from svmlab.kernels._vectors import dense
 
 TOL = 1e-4
-LOOSER = 100  # with no targets LIBSVM's scores add up νn kernel values, and are far larger than 1
+LOOSER = 100  # times, at most, for one class, whose scores in LIBSVM add up νn kernel values
 STEPS = 100  # a point, after which the finish gains faster than LIBSVM does
 BRIEF = 1e9  # operations: a few seconds at worst, and as a rule so little that a thread would slow it
 HARD = 1e4  # stands in for C = ∞, with kernel values near 1
@@ -46,8 +46,10 @@ def libsvm_seed(gram: Gram, X: Any, kernel: Any, machine: str, y: NDArray | None
         options = {"kernel": "poly", "degree": degree, "gamma": 1.0, "coef0": c / unit}
     if issparse(points):
         points.indices, points.indptr = points.indices.astype(np.int32), points.indptr.astype(np.int32)
-    limits, tol = np.ones(n := len(C)), TOL * LOOSER  # with no targets, the scale of β is free
-    if y is not None:
+    n = len(C)
+    if y is None:  # with no targets, the scale of β is free
+        limits, tol = np.ones(n), TOL * min(own["nu"] * n, LOOSER)
+    else:
         limits = np.where(np.isinf(C), HARD, np.clip(C * size, 1e-100, 1e100))
         tol = TOL * min(1.0, limits.max())  # with a small C the scores vary by only about C
     model = getattr(svm, machine)(tol=tol, max_iter=STEPS * n, **options, **own)

@@ -22,7 +22,8 @@ def finish_any(programme: Programme, beta: NDArray, pivots: int) -> Answer:
     beta = np.clip(beta, programme.low, programme.high)
     if isinstance(gram, LinearGram):
         return finish(programme, beta, pivots)
-    if isinstance(gram, StoredGram) and gram.n <= 2 * (programme.free(beta).sum() + company):
+    # A stored matrix costs nothing to take whole. Any other then spares a first pass over most of its values.
+    if (isinstance(gram, StoredGram) or gram.n <= WHOLE) and gram.n <= 2 * (programme.free(beta).sum() + company):
         return _finish_whole(programme, beta, pivots)
     sums, bulk = gram.sums(beta)
     working = np.empty(0, dtype=int)
