@@ -39,6 +39,19 @@ def tube(facts):
     return {"missing": beta[facts["hidden"]], "w": machine.coef_[0, 0], "b": machine.intercept_[0], "slack": slack}
 
 
+def path_knots(facts):
+    X, y = floats(facts["x"])[:, None], np.array(facts["y"])
+
+    def fit(C):
+        machine, alpha = svm.SVC(kernel="linear", C=C, tol=1e-9).fit(X, y), np.zeros(4)
+        alpha[machine.support_] = abs(machine.dual_coef_[0])
+        return alpha, machine.intercept_[0]
+
+    alpha, b = fit(floats(facts["C"]).item())
+    first = brentq(lambda C: fit(C)[0].min() / C - (1 - 1e-6), 1e-4, 10)
+    return {"first": first, "alpha": alpha, "b": b, "last": fit(1e3)[0].max()}
+
+
 def data_with_these_multipliers(facts):
     """Each support vector gets an axis of its own. Every other point lies beyond a free one of its class."""
     (small, middle, large), half, C = sorted(facts["free"]), facts["bounded"] // 2, facts["C"]

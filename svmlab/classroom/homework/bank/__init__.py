@@ -9,6 +9,7 @@ from svmlab.classroom.homework.bank import (
     multiclass,
     nu_machines,
     optimality,
+    paths,
     practical,
     regression,
     smo,
@@ -23,7 +24,7 @@ QUESTIONS = {
     found.name: found
     for topic in (
         *(hard_margins, soft_margins, kernels, optimality, smo, multiclass, model_selection, practical),
-        *(losses, regression, nu_machines, capacity, subgradients),
+        *(losses, regression, paths, nu_machines, capacity, subgradients),
     )
     for found in vars(topic).values()
     if isinstance(found, BankQuestion)
