@@ -1,0 +1,48 @@
+"""The one-class machine's time as a ratio to LIBSVM's, over kernel widths, ν and dimensions, on one BLAS thread."""
+
+import argparse
+import warnings
+from itertools import product
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import OneClassSVM
+from threadpoolctl import threadpool_limits
+
+from benchmarks.solver_speed import seconds
+from svmlab import check_kkt, solve_one_class
+from svmlab.kernels import RBF
+
+POINTS = 2000
+FEATURES = (1, 2, 5, 10)
+WIDTHS = (2, 1, 1 / 2, 1 / 4, 1 / 8)  # times scikit-learn's default σ, which is √(features / 2)
+NUS = (0.5, 0.1, 0.01, 0.001)
+STEPS = 1_000_000  # without a limit, a tight tolerance can keep LIBSVM busy for minutes
+
+
+def ratio(features: int, width: float, nu: float, tight: bool, repeats: int) -> float:
+    X, kernel = np.random.default_rng(0).normal(size=(POINTS, features)), RBF(width * (features / 2) ** 0.5)
+    # LIBSVM's multipliers add up to νn, and so its scores are νn times ours.
+    peer = OneClassSVM(gamma=kernel.gamma, nu=nu, **({"tol": 1e-8 * nu * POINTS, "max_iter": STEPS} if tight else {}))
+    if not check_kkt(solve_one_class(X, kernel=kernel, nu=nu)).ok:
+        raise SystemExit(f"{features} features, {kernel}, ν = {nu}: the fit is not exact")
+    work = (lambda: solve_one_class(X, kernel=kernel, nu=nu)), (lambda: peer.fit(X))
+    mine, theirs = np.min([list(map(seconds, work)) for _ in range(repeats)], axis=0)
+    return mine / theirs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3, help="the best of so many runs counts")
+    parser.add_argument("--tight", action="store_true", help="ask LIBSVM for the accuracy of an exact fit")
+    options = parser.parse_args()
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        ratios = [ratio(d, w, nu, options.tight, options.repeats) for w, nu, d in product(WIDTHS, NUS, FEATURES)]
+    print(f"| Width | {' | '.join(f'ν = {nu}' for nu in NUS)} |\n{'|---' * (1 + len(NUS))}|")
+    for width, row in zip(WIDTHS, np.reshape(ratios, (len(WIDTHS), len(NUS), -1)), strict=True):
+        print(f"| {width:g} | {' | '.join(', '.join(f'{value:.2g}' for value in cell) for cell in row)} |")
+    print(f"\nMedian {np.median(ratios):.2g}; {np.sum(np.array(ratios) > 3)} of {len(ratios)} are over 3.")
+
+
+if __name__ == "__main__":
+    main()
