@@ -6,14 +6,11 @@ from itertools import product
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import OneClassSVM
 from threadpoolctl import threadpool_limits
 
-from benchmarks.solver_speed import seconds
-from svmlab import check_kkt, solve_one_class
+from benchmarks.solver_speed import CROWD, best_seconds, one_class
 from svmlab.kernels import RBF
 
-POINTS = 2000
 FEATURES = (1, 2, 5, 10)
 WIDTHS = (2, 1, 1 / 2, 1 / 4, 1 / 8)  # times scikit-learn's default σ, which is √(features / 2)
 NUS = (0.5, 0.1, 0.01, 0.001)
@@ -21,13 +18,10 @@ STEPS = 1_000_000  # without a limit, a tight tolerance can keep LIBSVM busy for
 
 
 def ratio(features: int, width: float, nu: float, tight: bool, repeats: int) -> float:
-    X, kernel = np.random.default_rng(0).normal(size=(POINTS, features)), RBF(width * (features / 2) ** 0.5)
+    kernel = RBF(width * (features / 2) ** 0.5)
     # LIBSVM's multipliers add up to νn, and so its scores are νn times ours.
-    peer = OneClassSVM(gamma=kernel.gamma, nu=nu, **({"tol": 1e-8 * nu * POINTS, "max_iter": STEPS} if tight else {}))
-    if not check_kkt(solve_one_class(X, kernel=kernel, nu=nu)).ok:
-        raise SystemExit(f"{features} features, {kernel}, ν = {nu}: the fit is not exact")
-    work = (lambda: solve_one_class(X, kernel=kernel, nu=nu)), (lambda: peer.fit(X))
-    mine, theirs = np.min([list(map(seconds, work)) for _ in range(repeats)], axis=0)
+    race = one_class(features, kernel, nu, **({"tol": 1e-8 * nu * CROWD, "max_iter": STEPS} if tight else {}))
+    mine, theirs = best_seconds(f"{features} features, {kernel}, ν = {nu}", race, repeats)
     return mine / theirs
 
 

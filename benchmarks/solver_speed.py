@@ -17,6 +17,7 @@ from svmlab.fit import Fit
 from svmlab.kernels import RBF, Kernel, Linear, Polynomial
 
 Race = tuple[Callable[[], Sequence[Fit]], Callable[[], object]]
+CROWD = 2000  # points in a one-class race
 
 
 def libsvm(X: NDArray, y: NDArray, kernel: Kernel, C: float) -> SVC:
@@ -74,9 +75,10 @@ def regression(features: int, kernel: RBF | Linear, C: float, epsilon: float) ->
     return lambda: [solve_regression(X, t, kernel=kernel, C=C, epsilon=epsilon)], lambda: peer.fit(X, t)
 
 
-def one_class(features: int, kernel: RBF, nu: float) -> Race:
-    X = np.random.default_rng(0).normal(size=(2000, features))
-    return lambda: [solve_one_class(X, kernel=kernel, nu=nu)], lambda: OneClassSVM(gamma=kernel.gamma, nu=nu).fit(X)
+def one_class(features: int, kernel: RBF, nu: float, **peer_options: float) -> Race:
+    X = np.random.default_rng(0).normal(size=(CROWD, features))
+    peer = OneClassSVM(gamma=kernel.gamma, nu=nu, **peer_options)
+    return lambda: [solve_one_class(X, kernel=kernel, nu=nu)], lambda: peer.fit(X)
 
 
 def path(kernel: Kernel) -> Race:
@@ -122,6 +124,14 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
+def best_seconds(name: str, race: Race, repeats: int) -> NDArray:
+    """Our least time and LIBSVM's, once our fits have been proved exact."""
+    ours, theirs = race
+    if not all(check_kkt(fit).ok for fit in ours()):
+        raise SystemExit(f"{name}: a fit is not exact")
+    return np.min([(seconds(ours), seconds(theirs)) for _ in range(repeats)], axis=0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3, help="the best of so many runs counts")
@@ -130,10 +140,7 @@ def main() -> None:
     print("| Work | svmlab, s | LIBSVM, s | Ratio |\n|---|---|---|---|")
     with threadpool_limits(1):
         for name in filter(lambda name: options.only in name, RACES):
-            ours, theirs = RACES[name]()
-            if not all(check_kkt(fit).ok for fit in ours()):
-                raise SystemExit(f"{name}: a fit is not exact")
-            mine, peer = np.min([(seconds(ours), seconds(theirs)) for _ in range(options.repeats)], axis=0)
+            mine, peer = best_seconds(name, RACES[name](), options.repeats)
             print(f"| {name} | {mine:.3g} | {peer:.3g} | {mine / peer:.2g} |", flush=True)
 
 
