@@ -208,7 +208,7 @@ class _LinearState(_State):
     def _move(self, basis: Basis, after: NDArray, step: NDArray, share: float) -> None:
         assert isinstance(basis, LinearBasis)
         self.w += share * basis.turn(step)
-        self.beta[basis.points] = after
+        super()._move(basis, after, step, share)
 
     def _update_gradient(self, since: NDArray) -> None:
         self.g[:] = self.gram.X @ self.w - self.target
