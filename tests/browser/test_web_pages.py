@@ -1,14 +1,17 @@
 """A small exported site, and a one-file export, in a real browser."""
 
+import re
 import shutil
 import subprocess
 import sys
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import nbformat
 import pytest
+from mathml import CHILDREN, malformed
 from nbformat.v4 import new_code_cell as code
 from nbformat.v4 import new_markdown_cell as text
 from playwright.sync_api import expect
@@ -30,7 +33,7 @@ def line(name):
         return f"{name} {slope.value}"
 
     return Demo(figure, update, [slope], alt=f"A line: {name}")"""
-SUBSCRIPT_SIZES = "[...document.querySelectorAll('msub')].map(formula => formula.childElementCount)"
+HALF_READ = {f"Incorrect number of children for <{tag}/> tag." for tag in CHILDREN}
 WIDE = " + ".join(f"a_{{{i}}}" for i in range(30))
 
 
@@ -69,16 +72,30 @@ def visit(browser, folder):
 
     expect.set_options(timeout=30_000)
     yield visit
-    children = {count for page in pages for count in page.evaluate(SUBSCRIPT_SIZES)}
+    finished = [page.content() for page in pages]
     for page in pages:
         page.close()
     # Firefox may lay out a formula that it has only half read, and complain. So count once it has read them all.
-    assert children == {2} and [error for error in errors if "children for <msub/>" not in str(error)] == []
+    assert [node for html in finished for node in malformed(html)] == []
+    assert [error for error in errors if str(error) not in HALF_READ] == []
+
+
+class SlowLine(SimpleHTTPRequestHandler):
+    """Pauses inside the first formula of each kind."""
+
+    def copyfile(self, source, output):
+        content, sent = source.read(), 0
+        starts = (re.search(rf"<{tag}\b.*?>".encode(), content) for tag in CHILDREN)
+        for pause in sorted(start.end() for start in starts if start):
+            sent += output.write(content[sent:pause])
+            time.sleep(0.5)
+        output.write(content[sent:])
 
 
 @pytest.fixture
-def host(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+def host(folder, request):
+    handler = getattr(request, "param", SimpleHTTPRequestHandler)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -100,6 +117,17 @@ def test_a_phone_reads_the_page_and_moves_its_demo(visit, host, address, hosted)
     expect(page.get_by_text("Hint for 2.1")).to_be_hidden()
     page.locator(".fold summary").first.press("Enter")
     expect(page.get_by_text("Hint for 2.1")).to_be_visible()
+
+
+@pytest.mark.parametrize("host", [SlowLine], indirect=True)
+def test_formulas_that_arrive_in_pieces_are_laid_out_as_whole_ones(visit, host):
+    sizes = """async () => {
+      await document.fonts.load('1em "svmlab maths"');
+      const boxes = [...document.querySelectorAll('msub, mfrac')].map(formula => formula.getBoundingClientRect());
+      return boxes.flatMap(box => [box.width, box.height]);
+    }"""
+    whole = visit("alone.html").evaluate(sizes)
+    assert min(whole) > 0 and visit("alone.html", root=host).evaluate(sizes) == pytest.approx(whole, abs=0.1)
 
 
 @pytest.mark.parametrize("address", ["site/lecture.html", "alone.html"])

@@ -1,13 +1,12 @@
 """TeX becomes MathML that is spaced as TeX would space it, or is refused."""
 
-import re
 from importlib import import_module
 from pathlib import Path
-from xml.etree.ElementTree import fromstring
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from mathml import malformed
 from nbconvert.filters.markdown_mistune import MarkdownWithMath
 
 from svmlab.classroom.web.cells import _Markdown
@@ -15,7 +14,6 @@ from svmlab.classroom.web.formulas import MEDIUM, THICK, THIN, FormulaError, typ
 from svmlab.exercises import hint, solution
 
 ROOT = Path(__file__).parents[2]
-CHILDREN = dict.fromkeys(["msub", "msup", "mfrac", "munder", "mover"], 2) | {"msubsup": 3, "munderover": 3}
 
 
 def parsed(tex, display=False):
@@ -35,8 +33,7 @@ def test_every_formula_of_the_course_converts():
     warnings = []
     html = "".join(map(MarkdownWithMath(renderer=_Markdown({}, warnings.append)).render, texts))
     assert warnings == [] and html.count('class="formula') > 2000
-    for formula in set(re.findall("<math.*?</math>", html)):
-        assert all(len(node) == CHILDREN.get(node.tag, len(node)) for node in fromstring(formula).iter()), formula
+    assert malformed(html) == []
 
 
 def test_a_sign_is_not_spaced_as_a_subtraction():
