@@ -1,11 +1,17 @@
 """The MathML elements that need a fixed number of children, and a check of them."""
 
-from bs4 import BeautifulSoup
+import re
+from xml.etree.ElementTree import fromstring
 
 CHILDREN = dict.fromkeys(["msub", "msup", "mfrac", "mroot", "munder", "mover"], 2) | {"msubsup": 3, "munderover": 3}
 
 
 def malformed(html):
-    nodes = BeautifulSoup(html, "html.parser").find_all(list(CHILDREN))
-    assert nodes, "There is no formula to check."
-    return [str(node) for node in nodes if len(node.find_all(recursive=False)) != CHILDREN[node.name]]
+    """Formulas are read as XML, because an HTML parser would repair unbalanced tags."""
+    formulas = set(re.findall("<math.*?</math>", html))
+    assert any("<msub" in formula for formula in formulas), "There is no subscript to check."
+    return [
+        formula
+        for formula in formulas
+        if any(len(node) != CHILDREN.get(node.tag, len(node)) for node in fromstring(formula).iter())
+    ]
