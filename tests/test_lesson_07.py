@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from driving import click, control, labelled, using
 from matplotlib.figure import Figure
+from peer import signed_multipliers
 from sklearn import svm
 
 from svmlab import datasets, plots, solve_dual
@@ -82,8 +83,8 @@ def test_every_share_is_optimal(demo):
 def libsvm_misses(tol, precision=float):
     """On the lesson's data: the KKT residual, with K kept to this precision, and the worst error in a score."""
     X, y = datasets.overlapping(40)
-    theirs, alpha = svm.SVC(kernel="linear", C=1, tol=tol).fit(X, y), np.zeros(40)
-    alpha[theirs.support_] = np.abs(theirs.dual_coef_[0])
+    theirs = svm.SVC(kernel="linear", C=1, tol=tol).fit(X, y)
+    alpha = np.abs(signed_multipliers(theirs))
     yf = y * ((X @ X.T).astype(precision) @ (alpha * y) + theirs.intercept_[0])
     residual = max((1 - yf[alpha < 1]).max(), (yf[alpha > 0] - 1).max())
     return residual, np.abs(theirs.decision_function(X) - solve_dual(X, y, C=1).scores).max()

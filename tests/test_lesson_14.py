@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from driving import click, control, drag, labelled, using
+from peer import signed_multipliers
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVR
 
@@ -75,8 +76,7 @@ def test_the_staircase_shows_libsvms_coefficients_and_the_texts_counts(demo, lab
     control(demo, label).value = value
     C, epsilon = control(demo, "C").value, control(demo, "ε").value
     machine = libsvm(demo, gamma=2, C=C, epsilon=epsilon)
-    beta = np.zeros(30)
-    beta[machine.support_] = machine.dual_coef_[0]
+    beta = signed_multipliers(machine)
     residuals, heights = labelled(demo.figure.axes[1], "points").T
     np.testing.assert_allclose(heights, beta / C, atol=1e-3)
     assert (residuals[heights > 0] >= epsilon - 1e-8).all() and (residuals[heights < 1] <= epsilon + 1e-8).all()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from driving import click, control, drag, labelled, using
+from peer import signed_multipliers
 from sklearn.svm import SVC, NuSVC, OneClassSVM
 
 from svmlab import datasets, solve_dual, solve_nu, solve_path
@@ -10,9 +11,7 @@ from svmlab.demos import novelty, path_and_nu
 
 
 def libsvm_alpha(X, y, C):
-    machine, alpha = SVC(kernel="linear", C=C, tol=1e-10).fit(X, y), np.zeros(len(y))
-    alpha[machine.support_] = np.abs(machine.dual_coef_[0])
-    return alpha
+    return np.abs(signed_multipliers(SVC(kernel="linear", C=C, tol=1e-10).fit(X, y)))
 
 
 def test_the_path_by_hand():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from awkward import KINDS, problem
 from judge import EPS, gram
+from peer import signed_multipliers
 from sklearn.svm import OneClassSVM
 
 from svmlab import check_kkt, solve_one_class
@@ -49,7 +50,7 @@ def test_the_seed_and_the_fit_agree_with_libsvm(monkeypatch, kernel, options, n)
     monkeypatch.setattr(_exact, "finish_any", lambda *given: seeds.append(given[1].copy()) or finish(*given))
     fit = solve_one_class(X, kernel=kernel, nu=nu)
     (seed,) = seeds
-    np.testing.assert_allclose(nu * n * seed, np.bincount(peer.support_, peer.dual_coef_[0], n), atol=0.02)
+    np.testing.assert_allclose(nu * n * seed, signed_multipliers(peer), atol=0.02)
     expected = peer.decision_function(X + 0.1) / (nu * n)
     np.testing.assert_allclose(fit.decision_function(X + 0.1), expected, atol=1e-5 * fit.rho)
 

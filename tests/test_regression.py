@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from awkward import KINDS, problem
 from judge import EPS, gram
+from peer import signed_multipliers
 from scipy.sparse import csr_array
 from sklearn.svm import SVR
 
@@ -56,7 +57,7 @@ def test_two_points_by_hand(C, epsilon, beta, b_interval, objective):
 def test_the_seed_and_the_fit_agree_with_libsvm(monkeypatch, kernel, n, units):
     X, t = waves(n)
     peer = SVR(C=2, epsilon=0.2, tol=1e-9, **PEERS[kernel]).fit(X, t)
-    expected = np.bincount(peer.support_, peer.dual_coef_[0], n)
+    expected = signed_multipliers(peer)
     seeds, finish = [], _exact.finish_any
     monkeypatch.setattr(_exact, "finish_any", lambda *given: seeds.append(given[1].copy()) or finish(*given))
     fit = solve_regression(X, units * (t + 50), kernel=kernel, C=2 * units, epsilon=0.2 * units)

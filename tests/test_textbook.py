@@ -5,6 +5,7 @@ import math
 import cvxopt
 import numpy as np
 import pytest
+from peer import signed_multipliers
 from sklearn.svm import SVC as LIBSVM
 
 from svmlab import datasets, solve_dual, solve_primal, solve_smo
@@ -65,7 +66,7 @@ def test_matrices_too_large_are_refused(build):
 def test_each_seed_is_right_before_the_finish(monkeypatch, solver, kernel, n, seed, accuracy, unit, C):
     X, y = datasets.overlapping(n)
     peer = LIBSVM(kernel=kernel or "linear", C=2, gamma=1, degree=2, coef0=1, tol=1e-10).fit(X, y)
-    expected = np.bincount(peer.support_, peer.dual_coef_[0], n) / 2
+    expected = signed_multipliers(peer) / 2
 
     seeds, finish = [], _exact.finish_any
     monkeypatch.setattr(_exact, "finish_any", lambda *given: seeds.append(given[1].copy()) or finish(*given))

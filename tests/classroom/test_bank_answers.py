@@ -6,6 +6,7 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pytest
 from bank_versions import versions
+from peer import signed_multipliers
 from scipy.optimize import linprog
 from sklearn import metrics, svm
 from sklearn.model_selection import GridSearchCV
@@ -30,8 +31,7 @@ def where(mask):
 def libsvm(facts, **kernel):
     X, y, C = floats(facts["X"]), np.array(facts["y"]), float(Fraction(facts["C"] or 1000))
     machine = svm.SVC(C=C, tol=1e-9, **(kernel or {"kernel": "linear"})).fit(X, y)
-    alpha = np.zeros(len(y))
-    alpha[machine.support_] = abs(machine.dual_coef_[0])
+    alpha = abs(signed_multipliers(machine))
     margins = y * machine.decision_function(X)
     found = {"alpha": alpha, "b": machine.intercept_[0], "slack": np.maximum(0, 1 - margins)}
     found |= {"support": where(alpha > 1e-6), "free": where((alpha > 1e-6) & (alpha < C - 1e-6))}

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 from bank_versions import versions
+from peer import signed_multipliers
 from scipy.optimize import approx_fprime, brentq, linprog
 from scipy.special import expit
 from sklearn import metrics, svm
@@ -31,9 +32,9 @@ def losses(facts):
 
 
 def tube(facts):
-    X, t, beta = floats(facts["x"])[:, None], floats(facts["t"]), np.zeros(6)
+    X, t = floats(facts["x"])[:, None], floats(facts["t"])
     machine = svm.SVR(kernel="linear", C=facts["C"], epsilon=facts["epsilon"], tol=1e-9).fit(X, t)
-    beta[machine.support_] = machine.dual_coef_[0]
+    beta = signed_multipliers(machine)
     np.testing.assert_allclose(beta, facts["beta"], atol=1e-5)
     slack = np.maximum(0, abs(t - machine.predict(X)) - facts["epsilon"])
     return {"missing": beta[facts["hidden"]], "w": machine.coef_[0, 0], "b": machine.intercept_[0], "slack": slack}
@@ -43,9 +44,8 @@ def path_knots(facts):
     X, y = floats(facts["x"])[:, None], np.array(facts["y"])
 
     def fit(C):
-        machine, alpha = svm.SVC(kernel="linear", C=C, tol=1e-9).fit(X, y), np.zeros(4)
-        alpha[machine.support_] = abs(machine.dual_coef_[0])
-        return alpha, machine.intercept_[0]
+        machine = svm.SVC(kernel="linear", C=C, tol=1e-9).fit(X, y)
+        return abs(signed_multipliers(machine)), machine.intercept_[0]
 
     alpha, b = fit(floats(facts["C"]).item())
     first = brentq(lambda C: fit(C)[0].min() / C - (1 - 1e-6), 1e-4, 10)
@@ -86,10 +86,10 @@ def nu_bounds(facts):
 
 
 def one_class(facts):
-    rows, nu, alpha = np.array(facts["tenths"]) / 10, float(floats(facts["nu"])), np.zeros(4)
+    rows, nu = np.array(facts["tenths"]) / 10, float(floats(facts["nu"]))
     assert np.linalg.eigvalsh(np.column_stack([rows, [*rows[4], 1]]))[0] > 0
     machine = svm.OneClassSVM(kernel="precomputed", nu=nu, tol=1e-9).fit(rows[:4])
-    alpha[machine.support_] = machine.dual_coef_[0]
+    alpha = signed_multipliers(machine)
     assert np.flatnonzero(alpha == 1).tolist() == [facts["bounded"]]
     assert np.flatnonzero((alpha > 0) & (alpha < 1)).tolist() == facts["free"]
     found = {"alpha": alpha, "rho": machine.offset_[0], "score": machine.decision_function(rows[4:])[0]}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from peer import signed_multipliers
 from sklearn.svm import SVC as LIBSVM
 
 from svmlab import NotSeparableError, kernels, solve_dual
@@ -36,8 +37,7 @@ def test_libsvm_finds_the_same_answer(kind):
     for problem in versions(kind)[:40]:
         facts, K = problem.facts(), problem.kernel(problem.X)
         theirs = LIBSVM(kernel="precomputed", C=min(problem.C, 1e3), tol=1e-10).fit(K, facts["y"])
-        alpha = np.zeros(len(K))
-        alpha[theirs.support_] = np.abs(theirs.dual_coef_[0])
+        alpha = np.abs(signed_multipliers(theirs))
         np.testing.assert_allclose(alpha, [float(F(a)) for a in facts["alpha"]], atol=1e-6)
         np.testing.assert_allclose(theirs.decision_function(K), [float(F(f)) for f in facts["scores"]], atol=1e-5)
         assert theirs.intercept_[0] == pytest.approx(float(F(facts["b"])), abs=1e-5)
